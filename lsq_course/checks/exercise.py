@@ -69,5 +69,6 @@ class Exercise:
     limits: Sequence[Limit] = ()
     judge: Judge = within(1e-6)
     alike: Judge = same_numbers
+    harness: Callable[[Function], Function] | None = None  # wraps each call, as a meter does
     near_misses: bool = True  # False where an edit of the answer might please the judge by luck
     requirement: str = ""  # what the judge asks, where that is not simply the expected value

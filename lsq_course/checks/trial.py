@@ -32,7 +32,8 @@ class Trial:
 def run_trial(
     exercise: Exercise, function: Function, case: Case, answer: Any, **budget: int
 ) -> Trial:
-    outcome = attempt(function, *case.values(), **budget)
+    harnessed = exercise.harness(function) if exercise.harness else function
+    outcome = attempt(harnessed, *case.values(), **budget)
     parts = answer if isinstance(answer, tuple) else [answer]
     expected = [np.asarray(part, dtype=float) for part in parts]
     trial = Trial(case, answer, outcome, expected, as_parts(outcome.value, like=answer))

@@ -5,22 +5,19 @@ miss arrays made by `np.asarray` or `np.zeros`, and calls of SciPy. So, for the 
 whatever the function's file and `methods` import from NumPy and SciPy is watched as well.
 """
 
-import inspect
 import math
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lsq_course.arrays import Function
 from lsq_course.methods import prices
-
-LIBRARIES = ("numpy", "scipy")
+from lsq_course.methods.watching import watching
 
 
 class OverBudget(Exception):
@@ -58,9 +55,14 @@ def counting(
     namespace: dict[str, Any], data: Any, budget: float = math.inf
 ) -> Iterator[tuple[Bill, Any]]:
     """A running bill for the code whose globals are `namespace`, and the data as counted arrays."""
+    ours = [
+        vars(module)
+        for name, module in list(sys.modules.items())
+        if name.startswith(f"{__package__}.") and name not in (__name__, prices.__name__)
+    ]
     _bills.append(Bill(budget))
     try:
-        with _libraries_watched(namespace):
+        with watching([namespace, *ours], _call):
             yield _bills[-1], _counted(data)
     finally:
         _bills.pop()
@@ -82,52 +84,11 @@ class Counted(np.ndarray):
     def __getitem__(self, index: Any) -> Any:
         return _counted(super().__getitem__(index))
 
+    def tolist(self) -> Any:
+        return [member.tolist() for member in self] if self.ndim else self  # still counted
+
     def dot(self, other: Any) -> Any:  # type: ignore[override]
         return np.dot(self, other)  # the method, unlike the function, would not be reported
-
-
-class _WatchedModule:
-    def __init__(self, module: ModuleType) -> None:
-        self._module = module
-
-    def __getattr__(self, name: str) -> Any:
-        return _watched(getattr(self._module, name))
-
-
-def _watched(member: Any) -> Any:
-    """A part of a library, with functions that are charged for and that make counted arrays."""
-    if isinstance(member, ModuleType):
-        return _WatchedModule(member)
-    if not callable(member) or isinstance(member, type | np.ufunc):
-        return member
-    return lambda *arguments, **options: _call(member, arguments, options)
-
-
-def _from_library(value: Any) -> bool:
-    if type(value).__name__ == "fortran":  # BLAS and LAPACK routines name no module
-        return True
-    if isinstance(value, ModuleType):
-        return value.__name__.startswith(LIBRARIES)
-    return inspect.isroutine(value) and str(getattr(value, "__module__", "")).startswith(LIBRARIES)
-
-
-@contextmanager
-def _libraries_watched(namespace: dict[str, Any]) -> Iterator[None]:
-    files = [vars(m) for name, m in list(sys.modules.items()) if name.startswith(f"{__package__}.")]
-    imports = [
-        (names, name, value)
-        for names in [namespace, *files]
-        if names is not globals() and names is not vars(prices)
-        for name, value in names.items()
-        if _from_library(value)
-    ]
-    for names, name, value in imports:
-        names[name] = _watched(value)
-    try:
-        yield
-    finally:
-        for names, name, value in imports:
-            names[name] = value
 
 
 def _call(function: Function, arguments: Any, options: Any) -> Any:

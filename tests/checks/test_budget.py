@@ -1,5 +1,7 @@
 """The budget exercise is judged by what the code does when it runs."""
 
+import sys
+
 import numpy as np
 import pytest
 
@@ -48,7 +50,19 @@ def loops_after_the_block(data, budget):
 def fits_a_copy_after_the_block(data, budget):
     with data as (X, y):
         X, y = X.copy(), y - y.mean()
-    return lstsq(X, y)
+    return methods.averaged_sgd(X, y, 0.25)
+
+
+def loops_over_lists(X, y):
+    w = [0.0] * X.shape[1]
+    for x, label in zip(X.tolist(), y.tolist(), strict=True):
+        error = sum(a * b for a, b in zip(x, w, strict=True)) - label
+        w = [b - error * a / 8 for a, b in zip(x, w, strict=True)]
+    return w
+
+
+def unseen(X, y):
+    return sys.modules["numpy"].linalg.lstsq(X.view(np.ndarray), y.view(np.ndarray))[0]
 
 
 def unpacks_the_data(data, budget):
@@ -71,11 +85,13 @@ def opens_the_data_twice(data, budget):
         (metered(lstsq), "inside the course's `lstsq`"),
         (metered(spins), "never ends"),
         (metered(descends_for_ever), "never ends"),
-        (metered(imports_its_own_solver), "almost no work"),
-        (fits_after_the_block, "inside the `with` block"),
-        (loops_after_the_block, "inside the `with` block"),
-        (fits_a_copy_after_the_block, "exact fit to all the rows"),
-        (metered(lambda X, y: imports_its_own_solver(X, y - y.mean())), "exact fit"),
+        (metered(imports_its_own_solver), "cannot count this call of `lstsq`"),
+        (fits_after_the_block, "the budget is"),
+        (loops_after_the_block, "the budget is"),
+        (fits_a_copy_after_the_block, "the budget is"),
+        (metered(loops_over_lists), "the budget is"),
+        (metered(lambda X, y: np.array([float(x) for x in X[0]])), "almost no work"),
+        (metered(lambda X, y: unseen(X, y - y.mean())), "exact fit"),
         (unpacks_the_data, "can only be opened"),
         (lambda data, budget: lstsq(data.X, data.y), "can only be opened"),
         (opens_the_data_twice, "the budget is"),

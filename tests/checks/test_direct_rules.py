@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 import scipy.linalg
+from scipy.linalg.lapack import dtrtrs as alias
+from scipy.sparse.linalg import spsolve
 
 from lsq_course.checks.engine import examine
 from lsq_course.checks.exercises import EXERCISES
@@ -24,6 +26,13 @@ def full_q(X, y):
     return np.linalg.solve(R[: X.shape[1]], (Q.T @ y)[: X.shape[1]])
 
 
+def by_lapack(X, y):
+    from scipy.linalg import get_lapack_funcs
+
+    (routine,) = get_lapack_funcs(["gels"], [X])
+    return routine(X, y)[1][: X.shape[1]]
+
+
 @pytest.mark.parametrize(
     "name, answer, complaint",
     [
@@ -31,6 +40,10 @@ def full_q(X, y):
         ("solve_normal_equations", lambda X, y: scipy.linalg.lstsq(X, y)[0], "`lstsq`"),
         ("back_substitute", lambda R, b: np.linalg.solve(R, b), "`solve`"),
         ("back_substitute", lambda R, b: scipy.linalg.solve_triangular(R, b), "`solve_triangular`"),
+        ("back_substitute", lambda R, b: alias(R, b)[0], "`dtrtrs`"),
+        ("back_substitute", lambda R, b: scipy.linalg.blas.dtrsv(R, b), "`dtrsv`"),
+        ("back_substitute", lambda R, b: spsolve(R, b), "`spsolve`"),
+        ("solve_qr", by_lapack, "`dgels`"),
         ("gram_schmidt", library_qr, "`qr`"),
         ("solve_qr", lambda X, y: np.linalg.pinv(X) @ y, "`pinv`"),
         ("solve_qr", inverting_r, "`inv`"),
@@ -41,3 +54,11 @@ def full_q(X, y):
 def test_a_short_cut_is_named(name, answer, complaint):
     verdict = examine(EXERCISES[name], answer)
     assert verdict.status == "failed" and complaint in verdict.message
+
+
+def test_a_routine_that_is_allowed_or_never_called_does_no_harm():
+    def answer(X, y):
+        Q, R = np.linalg.qr(X)
+        return alias(R, Q.T @ y)[0] if len(y) else scipy.linalg.lapack.dgels(X, y)
+
+    assert examine(EXERCISES["solve_qr"], answer)

@@ -9,8 +9,11 @@ from lsq_course.arrays import Array, Function
 from lsq_course.checks.exercise import Case, Exercise, Limit, Mistake, same_numbers
 from lsq_course.methods.direct import Factorisation
 
-SHORT_CUTS = ("inv", "pinv", "pinvh", "lstsq")
-SOLVERS = ("solve", "solve_triangular", "lu_solve", "cho_solve", "tensorsolve", *SHORT_CUTS)
+SHORT_CUTS = ("inv", "pinv", "pinvh", "lstsq", "lsqr", "lsmr")
+SOLVERS = (
+    *("solve", "solve_triangular", "solve_banded", "lu_solve", "cho_solve", "tensorsolve"),
+    *("spsolve", "spsolve_triangular", *SHORT_CUTS),
+)
 
 SQUARE = np.array([[2.0, 1.0, 0.0], [-1.0, 3.0, 1.0], [0.0, 1.0, -2.0]])
 ONE_COLUMN = np.array([[-3.0], [4.0], [0.0]])

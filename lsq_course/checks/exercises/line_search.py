@@ -192,7 +192,8 @@ EXERCISES = [
         "backtrack",
         methods.backtrack,
         _searches,
-        edge_cases=[_parabola(1e16) | {"c": 0.1}, _parabola(1e30) | {"c": 0.1}],
+        # The text leaves it open whether the step after the 60th halving is still tried.
+        edge_cases=[_parabola(0.8 * 2.0**halvings) | {"c": 0.1} for halvings in (59, 61, 100)],
         hints=[
             "Try a step. If it passes, return it at once; if not, halve it.",
             "A `for` loop caps the number of trials, and the next line runs only if none passed.",

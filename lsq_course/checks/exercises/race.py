@@ -1,10 +1,9 @@
 """Exercises on choosing a method: budgets, targets and validation."""
 
 import math
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial, wraps
 from traceback import walk_tb
 from typing import Any, NoReturn
 
@@ -19,8 +18,8 @@ from lsq_course.methods.prices import Unpriced
 ROWS, SHARE = 2000, 0.1  # the target is this share of the excess risk of w = 0
 
 UNSEEN = (
-    "the meter saw almost no work. Do the fitting inside the `with` block, on NumPy arrays. It "
-    "cannot see into Python lists or other libraries."
+    "the meter saw almost no work. Do the fitting on NumPy arrays. It cannot see into Python's own "
+    "numbers, or other libraries."
 )
 
 
@@ -28,11 +27,12 @@ class NotCounted(Exception):
     """Work that the meter cannot charge for."""
 
 
-class Metered:
-    """Examples to open with `with data as (X, y)`. The block may spend `budget` flops."""
+class Examples:
+    """To be opened with `with data as (X, y)`."""
 
-    def __init__(self, stream: problems.Population, X: Array, y: Array, budget: int) -> None:
-        self._stream, self._X, self._y, self._budget = stream, X, y, budget
+    def __init__(self, stream: problems.Population, X: Array, y: Array) -> None:
+        self._stream, self._X, self._y = stream, X, y
+        self._open = lambda: (X, y)
 
     def __repr__(self) -> str:
         return f"{len(self._X):,} examples with {self._X.shape[1]} features"
@@ -44,30 +44,43 @@ class Metered:
 
     __getitem__ = __getattr__  # for `data[0]` and `X, y = data`
 
-    def copy(self) -> "Metered":
-        return Metered(self._stream, self._X, self._y, self._budget)
+    def copy(self) -> "Examples":
+        return Examples(self._stream, self._X.copy(), self._y.copy())
 
     def __enter__(self) -> tuple[Array, Array]:
-        self._stack = ExitStack()
-        self._lent = self._X.copy(), self._y.copy()
-        meter = counting(sys._getframe(1).f_globals, self._lent, self._budget)
-        self._bill, (X, y) = self._stack.enter_context(meter)
-        return X, y
+        return self._open()
 
-    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
-        self._stack.close()
-        for array in self._lent:
-            array.fill(0)  # so that a fit after the block learns nothing
-        self._budget -= round(self._bill.flops)  # opening the data again buys nothing
-        if isinstance(error, Unpriced):  # as a NotImplementedError, it would read as a blank answer
-            if any(frame.f_code is methods.lstsq.__code__ for frame, _ in walk_tb(traceback)):
-                raise NotCounted(
-                    "the meter cannot count inside the course's `lstsq`. It costs at least nd² "
-                    "flops, so how many rows could you afford? Try another method."
-                )
-            raise NotCounted(f"{error} Do that step with +, −, *, / and @, or do without it.")
-        if error is None and self._bill.flops < len(self._X) / 10:
+    def __exit__(self, *error: object) -> None:
+        pass
+
+
+def _metered(answer: Function) -> Function:
+    """The answer, charged from its first opening of the data until it returns."""
+
+    @wraps(answer)
+    def run(data: Examples, budget: int) -> Any:
+        meter = counting(getattr(answer, "__globals__", {}), (data._X, data._y), budget)
+        with ExitStack() as stack:
+            start = cache(lambda: stack.enter_context(meter))
+            data._open = lambda: start()[1]
+            try:
+                w = answer(data, budget)
+            except Unpriced as error:  # as a NotImplementedError, it would read as a blank answer
+                raise NotCounted(_way_round(error)) from None
+        if start.cache_info().misses and start()[0].flops < ROWS / 10:
             raise NotCounted(UNSEEN)
+        return w
+
+    return run
+
+
+def _way_round(error: Unpriced) -> str:
+    if any(frame.f_code is methods.lstsq.__code__ for frame, _ in walk_tb(error.__traceback__)):
+        return (
+            "the meter cannot count inside the course's `lstsq`. It costs at least nd² flops, so "
+            "how many rows could you afford? Try another method."
+        )
+    return f"{error} Do that step with +, −, *, / and @, or do without it."
 
 
 def _budgets(rng: np.random.Generator) -> Iterator[Case]:
@@ -80,7 +93,7 @@ def _budgets(rng: np.random.Generator) -> Iterator[Case]:
         disguised = problems.Population(
             stream.spectrum[order], unit * signs * stream.w_star[order], unit
         )
-        yield {"data": Metered(disguised, signs * X[:, order], unit * y, budget), "budget": budget}
+        yield {"data": Examples(disguised, signs * X[:, order], unit * y), "budget": budget}
 
 
 def _share_left(w: Array, case: Case) -> float:
@@ -94,7 +107,7 @@ def _is_the_full_fit(w: Array, case: Case) -> bool:
     return bool(np.linalg.norm(w - full) < 0.1 * np.linalg.norm(full))
 
 
-def _full_fit(data: Metered, budget: int) -> Array:
+def _full_fit(data: Examples, budget: int) -> Array:
     return np.linalg.solve(*methods.gram(data._X, data._y))
 
 
@@ -120,13 +133,13 @@ def _same_kind_of_miss(actual: Array, other: Array, case: Case) -> bool:
     return kind(actual) == kind(other)
 
 
-def _one_pass(data: Metered, eta: float) -> Array:
+def _one_pass(data: Examples, budget: int, eta: float) -> Array:
     """The iterates over the rows that the budget pays for. A known mistake needs no meter."""
-    n = data._budget // (6 * data._X.shape[1])
+    n = budget // (6 * data._X.shape[1])
     return methods.stream_sgd(data._X[:n], data._y[:n], eta)
 
 
-def _idle(data: Metered, budget: int) -> None:
+def _idle(data: Examples, budget: int) -> None:
     with data:
         pass
 
@@ -309,6 +322,8 @@ EXERCISES = [
         _budgets,
         judge=_good_enough,
         alike=_same_kind_of_miss,
+        harness=_metered,
+        forbidden=["fit"],  # scikit-learn's and statsmodels', into which the meter cannot see
         near_misses=False,
         requirement=(
             "You keep to the budget, but the excess risk is above a tenth of that of w = 0. Any "
@@ -324,21 +339,20 @@ EXERCISES = [
             Mistake(
                 "You keep to the budget, but your weights have followed the noise. That happens to "
                 "the last iterate of SGD, and to a close fit of a few rows. How can noise cancel?",
-                lambda data, budget: _one_pass(data, 1 / 4)[-1],
+                lambda data, budget: _one_pass(data, budget, 1 / 4)[-1],
             ),
             Mistake(
                 "You keep to the budget, but your weights have not got far from zero. Take longer "
                 "steps, or more and cheaper ones.",
-                lambda data, budget: _one_pass(data, 1 / 1000).mean(axis=0),
+                lambda data, budget: _one_pass(data, budget, 1 / 1000).mean(axis=0),
             ),
             Mistake(
                 "Your weights are far worse than zero. Is a step too long for rows of length 1, or "
                 "of the wrong sign? Is there a sum where you meant a mean?",
-                lambda data, budget: _one_pass(data, 1 / 4).sum(axis=0),
+                lambda data, budget: _one_pass(data, budget, 1 / 4).sum(axis=0),
             ),
             Mistake(
-                "Your weights are all zero. Is the fitting indented inside the `with` block? "
-                "After the block, X and y hold only zeros.",
+                "Your weights are all zero. Does your loop run, and do you return what it updates?",
                 lambda data, budget: np.zeros(data._X.shape[1]),
             ),
             Mistake(
@@ -350,7 +364,9 @@ EXERCISES = [
             Mistake(
                 "Close: you reach the target for d = 40, but for d = 20 too much noise is left. "
                 "Try a shorter step, or an average of more iterates.",
-                lambda data, budget: np.array_split(_one_pass(data, 1 / 2), 2)[1].mean(axis=0),
+                lambda data, budget: np.array_split(_one_pass(data, budget, 1 / 2), 2)[1].mean(
+                    axis=0
+                ),
             ),
         ],
     ),

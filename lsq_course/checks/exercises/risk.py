@@ -1,6 +1,7 @@
 """Exercises on the population risk and ridge regression."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -32,11 +33,12 @@ def _moments(rng: np.random.Generator) -> Iterator[Case]:
     for Sigma in [*SINGULAR[1:], _second_moments(rng, 4), NEARLY_SINGULAR]:
         yield {"Sigma": Sigma, "mu": Sigma @ rng.normal(size=len(Sigma))}
     yield {"Sigma": SPECKED, "mu": np.array([4, 3, 1e-17])}
+    yield {"Sigma": 1e-16 * SMALL_SIGMA, "mu": 1e-16 * SMALL_SIGMA @ SMALL_W}
 
 
-def _keeping_specks(Sigma: Array, mu: Array) -> Array:
+def _cut_at(cut: float, Sigma: Array, mu: Array) -> Array:
     h, V = np.linalg.eigh(Sigma)
-    return V[:, h > 0] @ (mu @ V[:, h > 0] / h[h > 0])
+    return V[:, h > cut] @ (mu @ V[:, h > cut] / h[h > cut])
 
 
 def _weights(rng: np.random.Generator) -> Iterator[Case]:
@@ -106,7 +108,18 @@ EXERCISES = [
                     "seldom exactly 0, so compare each eigenvalue with the largest.",
                     variant,
                 )
-                for variant in (_keeping_specks, lambda Sigma, mu: np.linalg.pinv(Sigma, 0) @ mu)
+                for variant in (
+                    partial(_cut_at, 0),
+                    lambda Sigma, mu: np.linalg.pinv(Sigma, 0) @ mu,
+                )
+            ),
+            *(
+                Mistake(
+                    "You count an eigenvalue as zero below a fixed number. In other units all of "
+                    "them may be that small, so compare each with the largest.",
+                    partial(_cut_at, cut),
+                )
+                for cut in (1e-12, 1e-6)
             ),
         ],
     ),

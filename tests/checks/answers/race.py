@@ -46,6 +46,14 @@ def minibatches(data, budget):
     return w
 
 
+def after_the_block(data, budget):
+    import numpy
+
+    with data as (X, y):
+        n = budget // (7 * X.shape[1])
+    return numpy.mean(methods.stream_sgd(X[:n], y[:n], 1 / 4), axis=0)
+
+
 def two_steps_of_cg(data, budget):
     with data as (X, y):
         n = budget // (11 * X.shape[1])
@@ -84,6 +92,7 @@ RIGHT = {
         by_the_package,
         stored_iterates,
         minibatches,
+        after_the_block,
         two_steps_of_cg,
         exact_on_the_largest_features,
     ],

@@ -6,7 +6,8 @@ import scipy.linalg
 
 def by_eigenvectors(Sigma, mu):
     h, V = np.linalg.eigh(Sigma)
-    return sum(v @ mu / value * v for value, v in zip(h, V.T, strict=True) if value > 1e-12)
+    pairs = zip(h, V.T, strict=True)
+    return sum(v @ mu / value * v for value, v in pairs if value > 1e-12 * h[-1])
 
 
 def by_singular_values(Sigma, mu):

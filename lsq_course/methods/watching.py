@@ -1,0 +1,69 @@
+"""Route the calls that some code makes of NumPy and SciPy through a function of ours."""
+
+import builtins
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+from lsq_course.arrays import Function
+
+LIBRARIES = ("numpy", "scipy")
+Watcher = Callable[[Function, Any, dict[str, Any]], Any]  # (function, arguments, options): result
+
+
+class _WatchedModule:
+    def __init__(self, module: ModuleType, watcher: Watcher) -> None:
+        self._module, self._watcher = module, watcher
+
+    def __getattr__(self, name: str) -> Any:
+        return watched(getattr(self._module, name), self._watcher)
+
+
+def watched(member: Any, watcher: Watcher) -> Any:
+    if isinstance(member, ModuleType):
+        return _WatchedModule(member, watcher)
+    if not (inspect.isroutine(member) or is_fortran(member)):  # arrays themselves report ufuncs
+        return member
+    return lambda *arguments, **options: watcher(member, arguments, options)
+
+
+def is_fortran(value: Any) -> bool:
+    """Whether it is a routine of BLAS or LAPACK. They name no module."""
+    return type(value).__name__ == "fortran"
+
+
+def _from_library(value: Any) -> bool:
+    if isinstance(value, ModuleType):
+        return value.__name__.startswith(LIBRARIES)
+    home = getattr(value, "__module__", "") if inspect.isroutine(value) else ""
+    return is_fortran(value) or str(home).startswith(LIBRARIES)
+
+
+@contextmanager
+def watching(namespaces: list[dict[str, Any]], watcher: Watcher) -> Iterator[None]:
+    """Watch what these globals have imported, and what their functions import as they run."""
+    imports = [
+        (names, name, value)
+        for names in namespaces
+        for name, value in names.items()
+        if _from_library(value)
+    ]
+    plain_import = builtins.__import__
+
+    def watched_import(name: str, globals: Any = None, *rest: Any, **options: Any) -> Any:
+        module = plain_import(name, globals, *rest, **options)
+        ours = name.startswith(LIBRARIES) and any(globals is names for names in namespaces)
+        # Compiled code imports with its caller's globals too. It alone passes an empty list.
+        return watched(module, watcher) if ours and rest[1:2] != ([],) else module
+
+    for names, name, value in imports:
+        names[name] = watched(value, watcher)
+    builtins.__import__ = watched_import
+    try:
+        yield
+    finally:
+        builtins.__import__ = plain_import
+        for names, name, value in imports:
+            names[name] = value

@@ -9,6 +9,7 @@ the line through those two times is extended to 300. The demonstration cells are
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -29,16 +30,21 @@ os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PA
 
 
 def timed(course: Path, *command: str) -> tuple[float, float]:
-    """Seconds, and the peak megabytes of the command's largest process."""
+    """Seconds, and the peak megabytes of the command's main process, which is its largest."""
     start = time.perf_counter()
     with (course / "log").open("w") as log:
         child = subprocess.Popen(
             [sys.executable, "-m", *command], cwd=course, stdout=log, stderr=log
         )
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
+        # Not `wait4`, whose peak includes what this process held when it forked.
+        peak = 0
+        while child.poll() is None:
+            status = Path(f"/proc/{child.pid}/status").read_text()
+            peak = max(peak, 0, *map(int, re.findall(r"VmHWM:\s*(\d+)", status)))
+            time.sleep(0.02)
+    if child.returncode:
         sys.exit((course / "log").read_text())
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return time.perf_counter() - start, peak / 1024
 
 
 def prepare(root: Path, lesson: str, size: int) -> list[sample.Student]:

@@ -15,7 +15,7 @@ from rich.progress import track
 from lsq_course.errors import UserError
 from lsq_course.grading import pages
 from lsq_course.grading.course import Course
-from lsq_course.grading.grader import Grader, start_worker
+from lsq_course.grading.grader import Grader, start_workers
 from lsq_course.grading.handin import HandIn
 from lsq_course.grading.ledger import Ledger
 from lsq_course.grading.lms.unpack import unpack
@@ -51,10 +51,8 @@ def grade_class(course: Course, lesson: str, archive: Path | None, confined: boo
         threads = stack.enter_context(ThreadPoolExecutor(count + 1))
         stack.callback(threads.shutdown, wait=False, cancel_futures=True)
         idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
-        for _ in range(count):
-            idle.put(
-                stack.enter_context(contextlib.closing(start_worker(course, lesson, confined)))
-            )
+        for worker in start_workers(course, lesson, confined, count):
+            idle.put(stack.enter_context(contextlib.closing(worker)))
         # Students may have had their copies from `lab`, and a test may have changed since.
         blanks = blanks_of(course, lesson, record=True)
         ledger = Ledger(stack.enter_context(course.gradebook()), lesson)

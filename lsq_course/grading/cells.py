@@ -12,6 +12,8 @@ from lsq_course.checks.exercises import EXERCISES
 Resources = dict[str, Any]  # what nbgrader hands to each preprocessor with the notebook
 
 STAMP = "lsq_course"  # our key in the metadata of a notebook and of its cells
+# Editors that drop a notebook's metadata keep its text, so the edition is noted there as well.
+EDITION_NOTE = re.compile(r"\n{0,2}<!-- edition (\w+) -->")
 CHECK_CALL = re.compile(r"^check\((\w+)", re.MULTILINE)
 OUR_KEYWORDS = re.compile(r"^check\(\w+, (hidden=True|points=)", re.MULTILINE)
 
@@ -30,6 +32,10 @@ def checked_exercise(cell: NotebookNode) -> str | None:
 def grade_id(cell: NotebookNode) -> str | None:
     marked = utils.is_grade(cell) or utils.is_solution(cell) or utils.is_locked(cell)
     return cell.metadata.nbgrader.get("grade_id") if marked or utils.is_task(cell) else None
+
+
+def is_demo(cell: NotebookNode) -> bool:
+    return "demo" in cell.metadata.get("tags", []) and not grade_id(cell)
 
 
 def fingerprint(text: str) -> str:

@@ -4,8 +4,10 @@ import ast
 import errno
 import functools
 import importlib.metadata
+import json
 import shutil
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from nbgrader.utils import rmtree
 
 from lsq_course.errors import UserError
 from lsq_course.files import digest, files_in, write_whole
+from lsq_course.grading.cells import is_demo
 from lsq_course.grading.course import CONFIG_FILES, Course
 from lsq_course.grading.handin import HandIn
 from lsq_course.grading.ledger import Ledger
@@ -23,6 +26,7 @@ from lsq_course.grading.repair.code import code_of
 from lsq_course.grading.repair.submission import Submission, read_submission
 from lsq_course.grading.running.confine import PACKAGE
 from lsq_course.grading.running.supervisor import Worker
+from lsq_course.grading.scores import raised
 from lsq_course.grading.seed import lesson_seed
 from lsq_course.grading.sheet import Key, grade_notebook
 from lsq_course.grading.stamps import known_editions
@@ -33,18 +37,22 @@ WARM_MODULES = ("numpy", "scipy", "matplotlib", "pandas", "sklearn", "sympy", "l
 MACHINE_FAULTS = (None, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE)
 
 
-def start_worker(course: Course, lesson: str, confined: bool) -> Worker:
-    cells = [c for path in course.notebooks(lesson) for c in read_notebook(path).cells]
+def _warm_modules(course: Course, lesson: str) -> list[str]:
+    """The libraries that the lesson's graded cells import."""
     imported = []
-    for cell in cells:
-        if cell.cell_type == "code" and "demo" not in cell.metadata.get("tags", []):
+    for cell in (c for path in course.notebooks(lesson) for c in read_notebook(path).cells):
+        if cell.cell_type == "code" and not is_demo(cell):
             for node in code_of(cell.source).statements:
                 if isinstance(node, ast.Import):
                     imported += [alias.name for alias in node.names]
                 elif isinstance(node, ast.ImportFrom):
                     imported += [f"{node.module}.{alias.name}" for alias in node.names]
-    modules = [name for name in imported if name.partition(".")[0] in WARM_MODULES]
-    return Worker(confined, [course.root, BUNDLED], modules)
+    return [name for name in imported if name.partition(".")[0] in WARM_MODULES]
+
+
+def start_workers(course: Course, lesson: str, confined: bool, count: int) -> Iterator[Worker]:
+    modules = _warm_modules(course, lesson)
+    return (Worker(confined, [course.root, BUNDLED], modules) for _ in range(count))
 
 
 class Grader:
@@ -138,7 +146,8 @@ class Grader:
             solution = read_submission(self._source / f"{name}.ipynb")
             sheet, notebook = grade_notebook(key, solution, worker)
             lost = [mark for mark in sheet.marks if not mark.by_hand and mark.auto != mark.points]
-            if lost and '"ename": "PermissionError"' in notebook:
+            outputs = [out for c in json.loads(notebook)["cells"] for out in c.get("outputs", [])]
+            if lost and raised(outputs, PermissionError):
                 raise UserError(
                     f"The test {lost[0].cell} fails on your own answers, which need something that "
                     "confinement denies: the network, another program, or files outside the "
@@ -146,7 +155,7 @@ class Grader:
                 )
             shortfalls += [
                 f"Your own answer earns {mark.auto:g} of {mark.points:g} in {mark.cell}. "
-                + (mark.verdict.message if mark.verdict is not None else mark.error or "")
+                + mark.reason
                 for mark in lost
             ]
         return shortfalls

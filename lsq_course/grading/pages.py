@@ -64,19 +64,9 @@ class Overview:
             if mark.absent or line.score is None:
                 continue
             tally.scores += [] if mark.blank and mark.answers else [line.score]
-            status = (
-                mark.verdict.status
-                if mark.verdict is not None
-                else Status.NOT_ATTEMPTED
-                if mark.blank
-                else Status.FAILED
-            )
-            status = Status.PASSED if line.score >= mark.points else status
-            tally.outcomes[status] += 1
-            if status == Status.FAILED and (
-                reason := mark.verdict.message if mark.verdict is not None else mark.error
-            ):
-                tally.mistakes[reason] += 1
+            tally.outcomes[line.status] += 1
+            if line.status == Status.FAILED and mark.reason:
+                tally.mistakes[mark.reason] += 1
 
 
 def feedback_page(lesson: str, result: Result) -> str:

@@ -11,7 +11,7 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 
 from lsq_course.grading.cells import Resources
 from lsq_course.grading.course import Course
-from lsq_course.grading.grader import Grader, start_worker
+from lsq_course.grading.grader import Grader, start_workers
 from lsq_course.grading.handin import HandIn
 from lsq_course.grading.ledger import Ledger
 from lsq_course.grading.pages import feedback_page
@@ -28,7 +28,7 @@ class GradeSubmission(NbGraderPreprocessor):
             resources["nbgrader"][key] for key in ("assignment", "student", "notebook")
         )
         course = Course(Path.cwd())  # nbgrader works in the course folder
-        worker = start_worker(course, lesson, confined=confine.obstacle() is None)
+        (worker,) = start_workers(course, lesson, confine.obstacle() is None, count=1)
         with contextlib.closing(worker), course.gradebook() as gradebook:
             ledger = Ledger(gradebook, lesson)
             grader = Grader(course, lesson, blanks_of(course, lesson, record=False), ledger)

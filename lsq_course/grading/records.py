@@ -23,6 +23,11 @@ class Mark:
     verdict: Verdict | None = None
     error: str | None = None
 
+    @property
+    def reason(self) -> str:
+        """Why the test gave what it did."""
+        return self.verdict.message if self.verdict is not None else self.error or ""
+
 
 @dataclass
 class Sheet:

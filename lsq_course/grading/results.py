@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from nbgrader.preprocessors import AssignLatePenalties
 
+from lsq_course.checks.verdict import Status
 from lsq_course.grading.course import Course
 from lsq_course.grading.handin import HandIn
 from lsq_course.grading.ledger import Ledger, Rows
@@ -18,6 +19,14 @@ class Line:
     mark: Mark
     score: float | None  # None until it has been marked
     comments: list[str]
+
+    @property
+    def status(self) -> Status:
+        if (self.score or 0) >= self.mark.points:
+            return Status.PASSED
+        if self.mark.verdict is not None:
+            return self.mark.verdict.status
+        return Status.NOT_ATTEMPTED if self.mark.blank else Status.FAILED
 
 
 @dataclass

@@ -48,6 +48,11 @@ def error_in(outputs: list[Output]) -> str | None:
     return f"{errors[0]['ename']}: {errors[0]['evalue'].strip()}"[:300].rstrip(": ")
 
 
+def raised(outputs: list[Output], kind: type[Exception]) -> list[str]:
+    """The message of each error of this kind."""
+    return [out["evalue"][:300] for out in outputs if out.get("ename") == kind.__name__]
+
+
 def verdict_of(name: str, points: float, reported: Any, answer_error: str | None) -> Verdict:
     """A cell that calls `check` earns its points only with a positive verdict and no error."""
     error = error_in(safe_outputs(reported))

@@ -13,6 +13,7 @@ from lsq_course.grading.repair.blank import Blank, Slot
 from lsq_course.grading.repair.code import code_of
 from lsq_course.grading.repair.restore import Restoration
 from lsq_course.grading.repair.submission import Cell, Submission
+from lsq_course.grading.running.loops import EndlessLoop
 from lsq_course.grading.running.supervisor import Step, Worker
 
 LESSON_CELL_SECONDS = 5.0  # a check takes a few hundredths, and stops endless loops by itself
@@ -93,7 +94,7 @@ def grade_notebook(key: Key, submission: Submission, worker: Worker) -> tuple[Sh
         f"A cell that begins “{cell.source.strip()[:40].splitlines()[0]}” was stopped: {reason}."
         for cell, step in zip(running, steps, strict=True)
         if not step.is_test
-        for reason in step.stops.values()
+        for reason in [*step.stops.values(), *scores.raised(outputs[cell], EndlessLoop)]
     ]
     failed = [
         f"The locked cell {slot.grade_id} raised {error}"
@@ -111,9 +112,14 @@ def _step(key: Key, cell: Cell) -> Step:
         return Step(cell.source, carry_on=key.blank.is_lesson)
     code = code_of(cell.source)
     pristine = {name for name in code.uses if hasattr(builtins, name)} - key.solution_names
-    if key.blank.slots[cell.slot or 0].exercise:
+    source = cell.source
+    if exercise := key.blank.slots[cell.slot or 0].exercise:
         pristine.add("check")
-    return Step(cell.source, is_test=True, pristine=sorted(pristine - code.defines))
+        # The hidden check tries the visible cases too, so they need not run twice.
+        call = rf"^check\({exercise}(, points=[\d.]+)?"
+        if re.search(rf"{call}, hidden=True\)$", source, re.MULTILINE):
+            source = re.sub(rf"{call}\)$", "", source, flags=re.MULTILINE)
+    return Step(source, is_test=True, pristine=sorted(pristine - code.defines))
 
 
 def _as_json(blank: Blank, cells: list[Cell], outputs: dict[Cell, list[scores.Output]]) -> str:

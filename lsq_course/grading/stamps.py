@@ -35,6 +35,9 @@ class StampRelease(NbGraderPreprocessor):
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         lesson = resources["nbgrader"]["assignment"]
         nb.metadata[cells.STAMP] = {"lesson": lesson, "edition": cells.edition(nb)}
+        prose = [c for c in nb.cells if c.cell_type == "markdown" and not cells.grade_id(c)]
+        for cell in prose[:1]:
+            cell.source += f"\n\n<!-- edition {cells.edition(nb)} -->"
         for cell in nb.cells:
             cell.metadata[cells.STAMP] = {"released": cells.fingerprint(cell.source)}
         return nb, resources

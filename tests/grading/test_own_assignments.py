@@ -6,7 +6,7 @@ import shutil
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from support import editing, exported, graded_cell, nbgrader, run
+from support import editing, exported, feedback, graded_cell, nbgrader, run
 
 from lsq_course.grading.running import confine
 from lsq_course.grading.scores import plain_score, result
@@ -76,6 +76,8 @@ def test_it_grades_as_under_stock_nbgrader_but_for_the_faults(course, tmp_path):
         "share = 1",
     )
 
+    submit(course, "spins", "def mean(values):\n    while True: print(1)", "share = 1")
+
     clash = submit(course, "clash", MEAN, "share = 1") / "data.txt"
     clash.unlink()
     clash.mkdir()
@@ -86,6 +88,7 @@ def test_it_grades_as_under_stock_nbgrader_but_for_the_faults(course, tmp_path):
     assert "reading.ipynb was not" not in run("grade", "hw", cwd=course)
     rows = exported(course, "hw")
     assert "could not handle" in rows.pop("clash")["status"]
+    assert rows.pop("spins")["score"] == "3" and "never ends" in feedback(course, "spins", "hw")
     assert rows.pop("scratch")["score"] == "5"
     found = {who: (row["one/mean-test"], row["two/share-test"]) for who, row in rows.items()}
     assert (found.pop("tricks"), found.pop("warns")) == (("0", "0"), ("2", "3"))

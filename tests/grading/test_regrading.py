@@ -27,6 +27,7 @@ from support import (
 )
 
 from lsq_course.grading.handin import parse_time
+from lsq_course.grading.sample import DAMAGE
 
 
 def essayist(course, text="My answer."):
@@ -73,7 +74,11 @@ def test_an_exercise_added_later_is_left_out_but_a_deleted_one_is_not(course):
         lesson.cells = [c for c in lesson.cells if not c.id.startswith("smoothness")]
     run("release", "4", cwd=course)
     names = ["gradient_descent", "contraction_factor", "decreasing_descent"]
-    hand_in(course, "early", solve(released(course, DESCENT), names))
+    early = solve(released(course, DESCENT), names)
+    hand_in(course, "early", early)
+    DAMAGE["metadata stripped"](early, None)
+    DAMAGE["ids stripped"](early, None)
+    hand_in(course, "early and bare", early, DESCENT)
     run("grade", "4", cwd=course)
 
     path.write_bytes(whole)
@@ -84,11 +89,15 @@ def test_an_exercise_added_later_is_left_out_but_a_deleted_one_is_not(course):
     forger.metadata.lsq_course.edition = "made up"
     hand_in(course, "deleter", deleter)
     hand_in(course, "forger", forger)
+    DAMAGE["metadata stripped"](deleter, None)
+    hand_in(course, "bare deleter", deleter, DESCENT)
     assert "early: smoothness was not in this student's copy" in run("grade", "4", cwd=course)
     rows = exported(course, DESCENT)
     found = {who: (row["score"], row["max_score"], row["smoothness"]) for who, row in rows.items()}
     assert found == {
         "early": ("7", "9", ""),
+        "early and bare": ("7", "9", ""),
+        "bare deleter": ("7", "10", "0"),
         "deleter": ("7", "10", "0"),
         "forger": ("7", "10", "0"),
     }

@@ -52,7 +52,7 @@ class Blank:
             self.slots.append(
                 Slot(
                     node,
-                    node.source,
+                    cells.EDITION_NOTE.sub("", node.source),
                     "code" if node.cell_type == "code" else "markdown",
                     cells.grade_id(node),
                     utils.is_solution(node),
@@ -68,9 +68,7 @@ class Blank:
         self._by_id = {slot.node.id: i for i, slot in numbered if "id" in slot.node}
         self._by_text = {s.source.strip(): i for i, s in numbered if repeats[s.source.strip()] == 1}
         self._by_text.pop("", None)
-        self._demos = {
-            i for i, s in numbered if "demo" in s.node.metadata.get("tags", []) and not s.grade_id
-        }
+        self._demos = {i for i, slot in numbered if cells.is_demo(slot.node)}
         self.has_points = any(slot.points is not None for slot in self.slots)
         self.is_lesson = any(slot.exercise for slot in self.slots)
 

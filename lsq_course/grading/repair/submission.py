@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lsq_course.errors import UserError
-from lsq_course.grading.cells import STAMP, fingerprint
+from lsq_course.grading.cells import EDITION_NOTE, STAMP, fingerprint
 from lsq_course.lessons import read_json
 
 MAX_CELLS = 2000
@@ -50,6 +50,9 @@ def read_submission(path: Path) -> Submission:
     if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE_CHARACTERS:
         raise UserError(f"{path.name} has more than {MAX_CODE_CHARACTERS:,} characters of code.")
     lesson, edition = (_get(content, str, "metadata", STAMP, key) for key in ("lesson", "edition"))
+    for cell in cells:
+        if note := cell.kind != "code" and EDITION_NOTE.search(cell.source):
+            edition, cell.source = edition or note[1], EDITION_NOTE.sub("", cell.source)
     return Submission(path.name, cells, lesson, edition)
 
 

@@ -16,6 +16,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from lsq_course.checks.verdict import MIME_TYPE
+from lsq_course.grading.running import loops
 
 TEXT_LIMIT = 10_000  # characters of one output
 IMAGE_LIMIT = 1_000_000
@@ -89,7 +90,8 @@ class Shell(InteractiveShell):
         shell.cell = {"stops": {}, "carry_on": False}
         assert shell.display_formatter is not None
         shell.display_formatter.active_types = ["text/plain", "image/png", MIME_TYPE]
-        shell.ast_transformers.append(_PristineNames())
+        shell.ast_transformers += [_PristineNames(), loops.WatchLoops()]
+        setattr(builtins, loops.WATCH, loops.watch)
         for name in HARMLESS_MAGICS:
             shell.register_magic_function(lambda line: None, magic_name=name)
         shell.system = shell.getoutput  # type: ignore[method-assign]

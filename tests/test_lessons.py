@@ -2,11 +2,14 @@
 
 import inspect
 import json
+import re
 import subprocess
 import sys
 
 import nbformat
 import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell
 from support import DESCENT, LESSONS, answer_cells, cell, lesson_answers, released, source
 
 from lsq_course.checks.exercises import EXERCISES
@@ -61,10 +64,29 @@ def nbval(notebook, folder):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
+def printed(cell):
+    text = "".join(out.get("text", "") for out in cell.outputs)
+    return re.sub(r"-?[\d.]+e-1\d", "rounding", text)
+
+
 @each_lesson
-def test_an_untouched_student_copy_runs_without_an_error(released_course, lesson, tmp_path):
-    result = nbval(released(released_course, lesson), tmp_path)
-    assert result.returncode == 0, result.stdout
+def test_an_untouched_copy_runs_and_its_experiments_can_run_again(
+    released_course, lesson, tmp_path
+):
+    """A student who goes back to an experiment sees the same numbers, whatever has run since."""
+    notebook = released(released_course, lesson)
+    experiments = [
+        c
+        for c in notebook.cells
+        if c.cell_type == "code"
+        and "print(" in c.source
+        and not re.search("seconds\\(|timeit|tracemalloc|dask", c.source)
+    ]
+    again = [new_code_cell(c.source) for c in experiments]
+    notebook.cells += reversed(again)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    assert all(map(printed, again))
+    assert list(map(printed, again)) == list(map(printed, experiments))
 
 
 @pytest.mark.parametrize(

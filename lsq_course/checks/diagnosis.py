@@ -17,6 +17,19 @@ from lsq_course.checks.near_miss import near_miss
 from lsq_course.checks.trial import Trial, run_trial
 from lsq_course.guard import OutOfBudget
 
+# Errors whose own words do not point to the slip
+ERROR_TIPS = {
+    r"bitwise_xor|for \^:": "In Python a power is written `**`. The operator `^` works on bits.",
+    r"math domain error|expected a (positive|nonnegative) input": (
+        "`math` refuses the logarithm of 0 and the root of a negative number. Which input leads "
+        "to one, and what should the answer be there?"
+    ),
+    r"np\.(min|max)\(.*(interpreted as an integer|AxisError|scalar index)": (
+        "The second argument of `np.min` and `np.max` is an axis. To compare two numbers, use "
+        "Python's own `min` and `max`."
+    ),
+}
+
 
 def diagnose(exercise: Exercise, function: Function, trials: list[Trial]) -> str:
     """The most specific thing that can be said of trials of which some went wrong."""
@@ -150,10 +163,10 @@ def _close(actual: Array, expected: Array) -> bool:
 def _not_the_right_kind(trial: Trial) -> str | None:
     """What is wrong before the values are even compared: an error, the type, the shape."""
     value, several = trial.outcome.value, isinstance(trial.answer, tuple)
-    if "bitwise_xor" in trial.outcome.fault or "for ^:" in trial.outcome.fault:
-        return "In Python a power is written `**`. The operator `^` works on bits."
     if trial.outcome.error is not None:
-        return trial.outcome.fault
+        fault = trial.outcome.fault
+        tips = [tip for pattern, tip in ERROR_TIPS.items() if re.search(pattern, fault)]
+        return ". ".join([fault.rstrip(". "), tips[0]]) if tips else fault
     if isinstance(value, tuple) and value and not several and trial.pairs is None:
         return "You return a tuple. Did a library routine give several results, and you need one?"
     if value is None:

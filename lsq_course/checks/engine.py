@@ -92,4 +92,7 @@ class _Run:
             return Verdict(name, Status.FAILED, message, evidence(self.wrong[0]), hints)
         if self.broken_rule:
             return Verdict(name, Status.FAILED, self.broken_rule, hints=hints)
-        return Verdict(name, Status.PASSED, f"Right on all {len(self.trials)} test inputs.")
+        message = f"Right on all {len(self.trials)} test inputs."
+        if self.exercise.edge_cases and self.hidden_seed is None:
+            message += " Grading also tries the special cases that the exercise allows."
+        return Verdict(name, Status.PASSED, message)

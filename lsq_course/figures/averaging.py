@@ -11,8 +11,8 @@ from lsq_course.figures import style
 from lsq_course.figures.frame import CIRCLE, Frame, xy
 from lsq_course.figures.live import LiveFigure
 from lsq_course.figures.planes import plane
-from lsq_course.figures.sliders import Slider, steps
-from lsq_course.figures.style import BLUE, CONTOUR, GREEN, INK, METHODS, scientific
+from lsq_course.figures.sliders import Slider, spectrum_slider, steps
+from lsq_course.figures.style import BLUE, CONTOUR, INK, METHODS, RED, scientific
 
 __all__ = ["averaging_terms", "last_against_average"]
 
@@ -128,8 +128,8 @@ def averaging_terms(averaged_sgd: Function | None = None) -> LiveFigure:
         _risk_axes(HORIZON, (1e-7, 1)),
         widths=[1, 2.4],
     )
-    key = {"bias": BLUE, "variance": GREEN, "total (dots: a single run)": AVERAGE}
-    style.legend(risks, key, {r"$\|w^\star\|^2/(2\eta n)$": BLUE, r"$\sigma^2 d/(2n)$": GREEN})
+    key = {"bias": BLUE, "variance": RED, "total (dots: a single run)": AVERAGE}
+    style.legend(risks, key, {r"$\|w^\star\|^2/(2\eta n)$": BLUE, r"$\sigma^2 d/(2n)$": RED})
 
     def draw(frame: Frame, kappa: float, sigma: float) -> None:
         stream, X, noise, clean, noisy = parts[kappa]
@@ -142,8 +142,8 @@ def averaging_terms(averaged_sgd: Function | None = None) -> LiveFigure:
         frame.line(risks, xy(counts, bias), BLUE, 1.6)
         frame.line(risks, xy(counts, 1 / (2 * ETA * counts)), BLUE, 1.2, dashed=True)
         if sigma:
-            frame.line(risks, xy(counts, variance), GREEN, 1.6)
-            frame.line(risks, xy(counts, sigma**2 * FEATURES / (2 * counts)), GREEN, 1.2, True)
+            frame.line(risks, xy(counts, variance), RED, 1.6)
+            frame.line(risks, xy(counts, sigma**2 * FEATURES / (2 * counts)), RED, 1.2, True)
         y = X[: tried[-1]] @ stream.w_star + sigma * noise[: tried[-1]]
         ours = methods.running_average(methods.stream_sgd(X[: tried[-1]], y, ETA))[tried]
         frame.dots(risks, xy(tried, stream.excess_risk(ours)), AVERAGE, radius=3.5)
@@ -163,6 +163,6 @@ def averaging_terms(averaged_sgd: Function | None = None) -> LiveFigure:
         risks,
         draw,
         alt,
-        kappa=Slider("κ of Σ", list(parts), 1e2, scientific, {"flat": 1, "log-uniform": 1e8}),
+        kappa=spectrum_slider(list(parts), 1e2),
         sigma=Slider("noise σ", [0, 0.03, 0.1, 0.3, 1], 0.3),
     )

@@ -132,6 +132,8 @@ def cg_spectrum(cg_error_bound: Function | None = None) -> LiveFigure:
             f"A has {len(np.unique(t))} distinct eigenvalues. Six digits take {needed} steps, "
             f"where the bound allows {allowed}."
         )
+        if error[: len(np.unique(t)) + 1].min() >= 1e-6 and len(np.unique(t)) <= STEPS:
+            frame.caption += " Rounding has made it late."
         shown = ks[::5].tolist()
         yours = [frame.yours(cg_error_bound, float(kappa), at, like=0.0) for at in shown]
         if all(value is not None for value in yours):

@@ -69,7 +69,7 @@ def projection(solve_normal_equations: Function | None = None) -> LiveFigure:
     y = X @ [0.6, 0.8] + [0, 0, 2.1]
     problem = problems.from_data(X, y)
     space, weights = style.panels(
-        {"xlim": (-3, 3), "ylim": (-1.45, 2.35), "aspect": "equal"},
+        {"xlim": (-3.1, 3.4), "ylim": (-1.45, 2.35), "aspect": "equal"},
         plane((-0.6, 1.6), (-0.6, 1.6)) | {"xticks": [0, 1], "yticks": [0, 1]},
         widths=[2.1, 1],
     )

@@ -9,7 +9,7 @@ from lsq_course.arrays import Array, Function
 from lsq_course.figures import style
 from lsq_course.figures.frame import Frame, xy
 from lsq_course.figures.live import LiveFigure
-from lsq_course.figures.sliders import Slider
+from lsq_course.figures.sliders import Slider, spectrum_slider
 from lsq_course.figures.style import INK, METHODS, scientific
 
 __all__ = ["flop_race", "risk_race"]
@@ -193,6 +193,6 @@ def risk_race(examples_needed: Function | None = None) -> LiveFigure:
         work,
         draw,
         alt,
-        kappa=Slider("κ of Σ", list(races), 1e8, scientific, {"flat": 1, "log-uniform": 1e8}),
+        kappa=spectrum_slider(list(races), 1e8),
         sigma=Slider("noise σ", SIGMAS, 0.3),
     )

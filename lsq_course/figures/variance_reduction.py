@@ -46,7 +46,9 @@ def svrg_snapshots(svrg_epoch: Function | None = None) -> LiveFigure:
         cloud = methods.stream_sgd(X[draws], y[draws], etas)
         runs[noise] = problem, etas, cloud, methods.svrg(X, y, 0, etas, rows)
     weights, gaps = style.panels(
-        plane((-0.2, 2.0), (-0.15, 1.75)), gap_axes("passes over the data", epochs * PASSES, 1e2)
+        plane((-0.2, 2.0), (-0.15, 1.75)),
+        gap_axes("passes over the data", epochs * PASSES)
+        | {"ylim": (1e-10, 1e2), "ylabel": r"gap $\hat f(w)-\hat f(\hat w)$, relative to start"},
     )
     style.legend(weights, {"SGD": SGD, "SVRG's snapshots": SVRG})
 

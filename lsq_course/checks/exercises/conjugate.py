@@ -208,6 +208,10 @@ EXERCISES = [
                 lambda kappa, k: methods.cg_error_bound(kappa, 2 * k),
             ),
             Mistake(
+                "That exponential is only the bound's approximation for large κ. Use the formula.",
+                lambda kappa, k: 2 * np.exp(-2 * k / np.sqrt(kappa)),
+            ),
+            Mistake(
                 "You clip the bound at 1. Return it as it is, even where it says nothing.",
                 lambda kappa, k: min(1, methods.cg_error_bound(kappa, k)),
             ),

@@ -85,14 +85,14 @@ def _substitute_with_one_total(R: Array, b: Array) -> Array:
 def _orthogonalise(
     X: Array,
     sign: float = 1,
-    only_latest: bool = False,
+    used: Callable[[int], slice] = slice,  # the earlier directions that column j loses
     original_length: bool = False,
     overwriting: bool = False,
 ) -> tuple[Array, Array]:
     """Gram–Schmidt, with a switch for each slip."""
     Q, R = np.zeros(X.shape), np.zeros((X.shape[1],) * 2)
     for j, column in enumerate(X.T):
-        earlier = slice(max(j - 1, 0) if only_latest else 0, j)
+        earlier = used(j)
         R[earlier, j] = column @ Q[:, earlier]
         removed = slice(max(j - 1, 0), j) if overwriting else earlier
         v = column - sign * Q[:, removed] @ R[removed, j]
@@ -146,6 +146,11 @@ EXERCISES = [
             Mistake(
                 "`/` divides entry by entry. Undoing a matrix means solving a system.",
                 lambda X, y: X.T @ y / (X.T @ X),
+            ),
+            Mistake(
+                "You use only the diagonal of XᵀX, which fits each column on its own. That is "
+                "right only when the columns are perpendicular.",
+                lambda X, y: X.T @ y / np.sum(X**2, axis=0),
             ),
             Mistake(
                 "`** -1` takes the reciprocal of each entry, which does not undo a matrix. Solve "
@@ -219,7 +224,12 @@ EXERCISES = [
             Mistake(
                 "Two columns work, but not three. You remove only the latest direction, and each "
                 "column must lose its part along all the earlier ones.",
-                lambda X: _orthogonalise(X, only_latest=True),
+                lambda X: _orthogonalise(X, used=lambda j: slice(max(j - 1, 0), j)),
+            ),
+            Mistake(
+                "Each column keeps its part along the direction just before it. Counting from 0, "
+                "column j has j earlier directions.",
+                lambda X: _orthogonalise(X, used=lambda j: slice(max(j - 1, 0))),
             ),
             Mistake(
                 "You divide by the length of the original column. It is what is left after the "

@@ -268,6 +268,13 @@ EXERCISES = [
                 ),
             ),
             Mistake(
+                "You pay 2nd² for G. It is symmetric, so the table charges half of that.",
+                lambda n, d, budget: (
+                    methods.affordable_steps(n, d, budget)[0],
+                    methods.affordable_steps(2 * n, d, budget)[1],
+                ),
+            ),
+            Mistake(
                 "The two counts are in the wrong order. Plain descent comes first.",
                 lambda n, d, budget: methods.affordable_steps(n, d, budget)[::-1],
             ),

@@ -41,6 +41,10 @@ def _cut_at(cut: float, Sigma: Array, mu: Array) -> Array:
     return V[:, h > cut] @ (mu @ V[:, h > cut] / h[h > cut])
 
 
+def _jittered(jitter: float, Sigma: Array, mu: Array) -> Array:
+    return np.linalg.solve(Sigma + jitter * np.eye(len(mu)), mu)
+
+
 def _weights(rng: np.random.Generator) -> Iterator[Case]:
     yield {"Sigma": SMALL_SIGMA, "w": np.array([3.0, 1.0]), "w_star": SMALL_W}
     for Sigma in [_second_moments(rng, 3), SINGULAR[2], _second_moments(rng, 5)]:
@@ -96,10 +100,18 @@ EXERCISES = [
                 "The sign is wrong. The gradient of the risk is Σw − μ.",
                 lambda Sigma, mu: -methods.population_minimizer(Sigma, mu),
             ),
+            *(
+                Mistake(
+                    "Adding a multiple of I makes Σ invertible, but it swamps any eigenvalue that "
+                    "is small and real. Leave out the zero ones instead.",
+                    partial(_jittered, jitter),
+                )
+                for jitter in (1e-8, 1e-10, 1e-12)
+            ),
             Mistake(
                 "You lose a direction whose eigenvalue is small but not zero. Σ already plays "
                 "the part of XᵀX, so do not square it again. Nor should you cut off its small "
-                "eigenvalues, or swamp them by adding a multiple of I.",
+                "eigenvalues.",
                 lambda Sigma, mu: np.linalg.pinv(Sigma, 1e-6) @ mu,
             ),
             *(

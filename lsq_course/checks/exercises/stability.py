@@ -120,6 +120,11 @@ EXERCISES = [
                 lambda X: np.linalg.norm(X) * np.linalg.norm(np.linalg.pinv(X)),
             ),
             Mistake(
+                "You compare the diagonal entries of R. They are not the singular values, and "
+                "their ratio can be far too small.",
+                lambda X: np.linalg.cond(np.diag(np.linalg.qr(X).R.diagonal())),
+            ),
+            Mistake(
                 "Right for mild matrices, wrong for a nearly singular one. If you went through "
                 "XᵀX, rounding erased its smallest eigenvalue. Work with X itself.",
                 lambda X: np.sqrt(np.linalg.cond(X.T @ X)),
@@ -155,9 +160,13 @@ EXERCISES = [
             *(
                 Mistake(
                     "Your score can be negative. An error larger than the true vector scores 0.",
-                    partial(_never_raised_to_zero, most=most),
+                    variant,
                 )
-                for most in (16, np.inf)
+                for variant in (
+                    partial(_never_raised_to_zero, most=16),
+                    partial(_never_raised_to_zero, most=np.inf),
+                    lambda w, w_true: -np.log10(_relative_error(w, w_true) + 1e-16),
+                )
             ),
             Mistake(
                 "You give 16 to an answer that is only close. `np.allclose` is content with about "

@@ -39,6 +39,11 @@ def _wide_gradient() -> Case:
     return _gradient_case(X, np.ones(2), 0.5, X[0], X[0] / 2, 1)
 
 
+def _tall_gradient() -> Case:
+    X = np.ones((2000, 3))
+    return _gradient_case(X, np.ones(2000), 0.5, X[0], X[0] / 2, 1)
+
+
 def _epochs(rng: np.random.Generator) -> Iterator[Case]:
     _, *others = regressions(rng)
     yield SMALL_EPOCH | {"rows": np.array([2, 0])}
@@ -132,7 +137,14 @@ EXERCISES = [
                 "that a step costs O(d).",
                 _wide_gradient,
                 megabytes=4,
-            )
+            ),
+            Limit(
+                "The result is right, but you work on every row of X. A step costs O(d) only if it "
+                "picks out row i first.",
+                _tall_gradient,
+                megabytes=4,
+                flops=1000,
+            ),
         ],
         mistakes=[
             Mistake(

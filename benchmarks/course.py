@@ -18,12 +18,6 @@ from lsq_course.checks.engine import examine
 from lsq_course.checks.exercises import EXERCISES
 from lsq_course.lessons import BUNDLED
 
-LOOPS = [
-    "while True: pass",
-    "while True: print(np.ones(9))",
-    "while True: np.linalg.svd(np.ones((300, 300)))",
-    "while True:\n        try: 1 / 0\n        except: pass",
-]
 PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)"
 
 
@@ -78,12 +72,6 @@ def main() -> None:
             f"| {path.stem} | {run_all:.1f} | {peak} | {check:.1f} | {1000 * slowest:.0f} |",
             flush=True,
         )
-
-    waits = []
-    for loop in LOOPS:
-        exec(f"def endless(*arguments):\n    {loop}", answers)
-        waits.append(seconds(partial(examine, EXERCISES["gradient"], answers["endless"])))
-    print(f"\nEndless loops are reported after {min(waits):.2f} to {max(waits):.2f} s.")
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def _ripple(start: float, marked: bool = True) -> Slider:
 
 
 def _point(label: str, start: float, reach: float = 3) -> Slider:
-    return Slider(label, steps(-reach, reach, 0.05), start, lambda x: f"{x + 0:.2f}")
+    return Slider(label, steps(-reach, reach, 0.1), start, lambda x: f"{x + 0:.2f}")
 
 
 def _zero_line(ax: Axes) -> None:

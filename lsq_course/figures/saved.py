@@ -9,14 +9,22 @@ from ipywidgets import HTML, VBox
 HIDE_DEAD_WIDGET = """<style>
 .jp-OutputArea-child:has(+ * .lsq-saved):not(:has(.lsq-alive)) { display: none }
 </style>"""
+NOTE = "Run the cells above, and this one, to bring it to life."
+# After a restart the widget stays on the page, and would answer to nothing.
+MARK_DISCONNECTED = f"""
+.lsq-alive.jupyter-widgets-disconnected > * {{ opacity: 0.4 }}
+.lsq-alive .jupyter-widgets-disconnected::before {{ display: none }}
+.lsq-alive.jupyter-widgets-disconnected::before {{
+  content: "Its kernel has gone. {NOTE}"; font: inherit; text-align: left }}"""
 
 
 def show(widget: VBox, stand_in: str, bundle: dict[str, Any]) -> None:
     """Display the widget, and then the HTML `stand_in`, which the widget hides while it lives."""
     name = f"lsq-saved-{widget.model_id}"
-    hider = HTML(f"<style>.{name} {{ display: none }}</style>", layout={"display": "none"})
+    rules = f"<style>.{name} {{ display: none }}{MARK_DISCONNECTED}</style>"
+    hider = HTML(rules, layout={"display": "none"})
     shown = VBox([hider, widget]).add_class("lsq-alive")
     display(shown._repr_mimebundle_() | {"text/plain": ""}, raw=True)
-    note = "<p><small>Run the cells above, and this one, to bring it to life.</small></p>"
+    note = f"<p><small>{NOTE}</small></p>"
     page = f'{HIDE_DEAD_WIDGET}<div class="lsq-saved {name}">{stand_in}{note}</div>'
     display(bundle | {"text/html": page}, raw=True)

@@ -50,7 +50,7 @@ METHODS = {
 CSS = """<style>
 .lsq-picture { display: block; width: 100%; margin: 0 !important }
 body[data-jp-theme-light="false"] .lsq-picture, .vscode-dark .lsq-picture {
-  filter: invert(0.95) hue-rotate(180deg) brightness(1.35) }
+  filter: invert(0.94) hue-rotate(180deg) saturate(1.55) brightness(1.15) }
 </style>"""
 
 

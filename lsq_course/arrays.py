@@ -1,6 +1,9 @@
 """The types that the course's functions take and return."""
 
+import contextlib
 from collections.abc import Callable
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -21,7 +24,10 @@ def as_numbers(value: object) -> Array | None:
         return None
     if array.dtype.kind == "c" and not array.imag.any():  # as `eigvals` returns real eigenvalues
         array = array.real
-    return array.astype(float) if array.dtype.kind in "biuf" else None
+    exact = array.dtype.kind == "O" and all(isinstance(x, Real | Decimal) for x in array.flat)
+    with contextlib.suppress(OverflowError):
+        return array.astype(float) if exact or array.dtype.kind in "biuf" else None
+    return None
 
 
 def as_parts(value: object, like: object) -> list[Array] | None:

@@ -19,6 +19,9 @@ Open a lesson and run its cells from the top with **Shift+Enter**. Move every sl
 each poll before you read on. An exercise is one short function: write it, run it, and run the check
 below it. The figure after it then draws your function beside ours.
 
+The topics of lessons 1 to 10 follow Madeleine Udell's Cornell ORIE 4741 lecture on linear least
+squares, and those of 11 to 15 Sébastien Bubeck's *Notes on least-squares*.
+
 Your work is saved in this folder, and `lsq-course lab` never overwrites it. For a fresh copy of a
 lesson, rename your notebook and start the command again.
 """

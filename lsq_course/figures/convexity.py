@@ -212,12 +212,13 @@ def sandwich(guaranteed_decrease: Function | None = None) -> LiveFigure:
             "xticklabels": ["0", "1/L", "2/L"],
             "xlabel": r"step size $\alpha$",
             "ylabel": r"decrease, in units of $\|g\|^2/L$",
+            "title": "how far each of them falls",
         },
         widths=[1.5, 1],
     )
     _zero_line(gains)
-    key = {"f; true decrease": INK, "the step": DESCENT, "ceiling; guaranteed decrease": ORANGE}
-    style.legend(graph, key, {"tangent; its promise": THEORY})
+    key = {"f": INK, "its ceiling": ORANGE, "the step": DESCENT}
+    style.legend(graph, key, {"its tangent": THEORY})
     shares = np.linspace(0, 2.4, 49)
 
     def draw(frame: Frame, step: float, w: float, b: float) -> None:

@@ -49,7 +49,7 @@ def directions(gradient: Function | None = None) -> LiveFigure:
         frame.arrow(weights, w, w + g, ORANGE)
         frame.arrow(weights, w, w + u, BLUE)
         frame.dots(weights, w, INK)
-        frame.label(weights, problem.w_star, "minimum", offset=(0, -16), align="center")
+        frame.label(weights, problem.w_star, "minimum", offset=(0, -22), align="center")
         frame.line(cut, xy(t, problem.gap(w + np.outer(t, u))), BLUE)
         frame.line(cut, xy(t, problem.f(w) + slope * t), THEORY, 1.4, dashed=True)
         frame.dots(cut, (0, problem.f(w)), INK)
@@ -117,8 +117,10 @@ def finite_differences(numerical_gradient: Function | None = None) -> LiveFigure
             frame.line(chords, xy(x, np.exp(left) + slope * (x - left))[[0, -1]], colour, 1.6)
             frame.dots(chords, xy([left, 1 + h], np.exp([left, 1 + h])), colour)
             frame.dots(errors, (h, error(slope)), colour, radius=5)
-        cause = "Rounding dominates both" if h < 1e-8 else "The curvature of f dominates both"
-        if 1e-8 <= h < 1e-5:
+        cause = "h is too long for both: the forward error comes from f″, the central from f‴"
+        if h < 1e-8:
+            cause = "Rounding dominates both"
+        elif h < 1e-5:
             cause = "Rounding already dominates the central one"
         frame.caption = (
             f"Errors: forward {scientific(error(forward))}, "

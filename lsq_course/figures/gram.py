@@ -78,8 +78,8 @@ def gram_path(gram_descent: Function | None = None) -> LiveFigure:
         frame.dots(weights, path, GRAM, 3.2)
         frame.label(weights, START, "start", offset=(0, -18), align="center")
         frame.caption = (
-            f"A plain step reads {n:,} rows, and a Gram step 5 different numbers. The paths differ "
-            f"by about {scientific(np.abs(path - plain).max())}, which is rounding."
+            f"A plain step reads {n:,} rows, and a Gram step reads only 5 numbers. The paths "
+            f"differ by about {scientific(np.abs(path - plain).max())}, which is rounding."
         ) + (f" The first {shown} points are shown." if n > shown else "")
         yours = frame.yours(gram_descent, G, b, START, alpha, STEPS, like=path)
         if yours is not None:

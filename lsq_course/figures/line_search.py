@@ -52,7 +52,9 @@ def armijo(backtrack: Function | None = None) -> LiveFigure:
                 place = (alpha, top - 0.56)
             else:
                 frame.dots(cut, place, colour if passes else THEORY, radius=5)
-            frame.label(cut, place, f"{number} {'✓' if passes else '✗'}", INK, (0, 14), "center")
+            crowded = alpha < 1 / 16 and passes  # by the trial before it
+            offset = (0, -24) if crowded else (0, 14)
+            frame.label(cut, place, f"{number} {'✓' if passes else '✗'}", INK, offset, "center")
         shown = f"1/{1 / accepted:.0f}" if accepted < 1 else "1"
         frame.caption = (
             f"Trial {len(trials)} passes: α = {shown}. Every α up to {longest:.3f} would pass, "
@@ -123,28 +125,8 @@ def step_rules(line_search_descent: Function | None = None) -> LiveFigure:
         "Left: the paths of a constant step, exact search and backtracking in one valley. Right: "
         "their gaps against work. Only the constant step diverges when L is large."
     )
-    curvatures = [
-        0.2,
-        0.3,
-        0.5,
-        0.7,
-        1,
-        1.5,
-        2,
-        3,
-        5,
-        7,
-        10,
-        14,
-        18,
-        20,
-        22,
-        30,
-        50,
-        100,
-        300,
-        1000,
-    ]
+    gentle, steep = [0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7], [10, 14, 18, 20, 22, 30, 50, 100, 300]
+    curvatures = [*gentle, *steep, 1000]
     return LiveFigure(
         plane,
         draw,

@@ -7,6 +7,7 @@ import numpy as np
 from lsq_course import methods
 from lsq_course.arrays import Array, Function
 from lsq_course.checks.exercise import Case, Exercise, Formula, Limit, Mistake
+from lsq_course.checks.exercises.flops import TOO_MANY_FLOPS
 from lsq_course.checks.exercises.inputs import SMALL_W, SMALL_X, SMALL_Y
 from lsq_course.checks.exercises.iterates import bookkeeping_mistakes
 from lsq_course.checks.exercises.risk import penalised
@@ -232,7 +233,13 @@ EXERCISES = [
                 "to right unless brackets say otherwise, and `np.eye(d)` is d×d too.",
                 lambda: {"X": _wide(), "lam": 0.5, "v": np.ones(1500)},
                 megabytes=4,
-            )
+            ),
+            Limit(
+                TOO_MANY_FLOPS,
+                lambda: {"X": np.ones((4, 200)), "lam": 0.5, "v": np.ones(200)},
+                megabytes=4,
+                flops=30_000,
+            ),
         ],
         hints=[
             "Multiply out the bracket, so that each term ends in v.",

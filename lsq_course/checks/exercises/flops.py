@@ -13,6 +13,14 @@ BUILDS_THE_MATRIX = (
     "The result is right, but on the way you build a d×d matrix, which takes O(nd²) flops. "
     "Python works out a chain of `@` from the left."
 )
+TOO_MANY_FLOPS = (
+    "The result is right, but it takes O(nd²) flops: you work out every entry of XᵀX, even if you "
+    "do not keep them. Start from the vector."
+)
+
+
+def _wide_product() -> Case:
+    return {"X": np.ones((3, 1000)), "w": np.ones(1000)}
 
 
 def _lengths(rng: np.random.Generator) -> Iterator[Case]:
@@ -135,12 +143,8 @@ EXERCISES = [
         methods.gram_times,
         _products,
         limits=[
-            Limit(
-                BUILDS_THE_MATRIX,
-                lambda: {"X": np.ones((3, 1000)), "w": np.ones(1000)},
-                megabytes=2,
-                flops=100_000,
-            )
+            Limit(BUILDS_THE_MATRIX, _wide_product, megabytes=2),
+            Limit(TOO_MANY_FLOPS, _wide_product, megabytes=2, flops=100_000),
         ],
         hints=[
             "A matrix times a vector is cheap, and its result is again a vector.",

@@ -73,6 +73,12 @@ EXERCISES = [
                 lambda X, y, w, rows: methods.minibatch_gradient(X, y, w, np.unique(rows)),
             ),
             Mistake(
+                "A row that was drawn twice must count twice. A mask of the rows counts it once.",
+                lambda X, y, w, rows: (
+                    methods.minibatch_gradient(X, y, w, np.unique(rows)) * len({*rows}) / len(rows)
+                ),
+            ),
+            Mistake(
                 "That is the full gradient: `rows` is never used.",
                 lambda X, y, w, rows: methods.gradient(X, y, w),
             ),

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from fractions import Fraction
 
 import numpy as np
 
@@ -61,6 +62,7 @@ RIGHT = {
     "gram_descent": [affine_steps, steps_in_place],
     "break_even_steps": [
         lambda n, d: d / (4 - 2 * d / n) if d < 2 * n else math.inf,
+        lambda n, d: Fraction(n * d, 4 * n - 2 * d) if d < 2 * n else math.inf,
         lambda n, d: np.float64(n * d) / max(4 * n - 2 * d, 0),
     ],
     "gram_from_chunks": [start_from_the_first_block, row_by_row, folded],

@@ -1,4 +1,6 @@
-"""Lesson 9 bans short cuts that give the right numbers."""
+"""Some exercises ban short cuts that give the right numbers."""
+
+import math
 
 import numpy as np
 import pytest
@@ -62,3 +64,22 @@ def test_a_routine_that_is_allowed_or_never_called_does_no_harm():
         return alias(R, Q.T @ y)[0] if len(y) else scipy.linalg.lapack.dgels(X, y)
 
     assert examine(EXERCISES["solve_qr"], answer)
+
+
+@pytest.mark.parametrize(
+    "name, answer, complaint",
+    [
+        ("gram_times", lambda X, w: np.einsum("ij,ik,k->j", X, X, w), "every entry of XᵀX"),
+        ("ridge_matvec", lambda X, lam, v: [c @ X @ v / len(X) for c in X.T] + lam * v, "O(nd²)"),
+        (
+            "svrg_gradient",
+            lambda X, lam, w, s, g, i: g + (X @ (w - s))[i] * X[i] + lam * w,
+            "every row of X",
+        ),
+        ("correct_digits", lambda w, true: math.log10(0 * w[0]), "`math` refuses"),
+        ("katyusha_parameters", lambda L, lam, m: np.min(L, 0.5), "is an axis"),
+    ],
+)
+def test_a_hidden_cost_or_an_obscure_error_is_explained(name, answer, complaint):
+    verdict = examine(EXERCISES[name], answer)
+    assert verdict.status == "failed" and complaint in verdict.message

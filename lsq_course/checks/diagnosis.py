@@ -17,9 +17,10 @@ from lsq_course.checks.near_miss import near_miss
 from lsq_course.checks.trial import Trial, run_trial
 from lsq_course.guard import OutOfBudget
 
+POWER = "In Python a power is written `**`. The operator `^` works on bits."
 # Errors whose own words do not point to the slip
 ERROR_TIPS = {
-    r"bitwise_xor|for \^:": "In Python a power is written `**`. The operator `^` works on bits.",
+    r"bitwise_xor|for \^:": POWER,
     r"math domain error|expected a (positive|nonnegative) input": (
         "`math` refuses the logarithm of 0 and the root of a negative number. Which input leads "
         "to one, and what should the answer be there?"
@@ -38,6 +39,7 @@ def diagnose(exercise: Exercise, function: Function, trials: list[Trial]) -> str
         _changed_argument(first)
         or _known_mistake(exercise, trials)
         or _stray_global(function, first.case)
+        or _chance(exercise, function, trials)
         or _one_row_off(trials)
         or _wrong_factor(trials)
     )
@@ -47,6 +49,7 @@ def diagnose(exercise: Exercise, function: Function, trials: list[Trial]) -> str
     return (
         (f"{symptom.rstrip('. ')}. {cause}" if symptom and cause else symptom or cause)
         or exercise.requirement
+        or _overlooked(function)
         or _first_wrong_row(first)
         or "The result has the right shape but the wrong value. Work this input by hand."
     )
@@ -94,9 +97,7 @@ def _stray_global(function: Function, case: Case) -> str | None:
     if not inspect.isfunction(function):
         return None
     code, notebook = function.__code__, function.__globals__
-    loads = list(_loads(code))
-    used = {name for is_global, name in loads if not is_global}
-    unused = [name for name in code.co_varnames[: code.co_argcount] if name not in used]
+    loads, unused = _loads(code), _unused_parameters(code)
     for name in (name for is_global, name in loads if is_global and not hasattr(builtins, name)):
         is_data = name in notebook and as_numbers(notebook[name]) is not None
         if name in case or (is_data and unused) or (is_data and np.ndim(notebook[name])):
@@ -106,6 +107,35 @@ def _stray_global(function: Function, case: Case) -> str | None:
                 "whatever it is given, so use only its parameters."
             )
     return None
+
+
+def _unused_parameters(code: CodeType) -> list[str]:
+    used = {name for is_global, name in _loads(code) if not is_global}
+    return [name for name in code.co_varnames[: code.co_argcount] if name not in used]
+
+
+def _overlooked(function: Function) -> str | None:
+    """What the code shows at a glance, once it is known to be wrong."""
+    if not inspect.isfunction(function):
+        return None
+    if any(step.argrepr in ("^", "^=") for step in dis.get_instructions(function)):
+        return POWER
+    unused = _unused_parameters(function.__code__)
+    return f"Your function never uses its parameter `{unused[0]}`." if unused else None
+
+
+def _chance(exercise: Exercise, function: Function, trials: list[Trial]) -> str | None:
+    """Tried on the largest input that fails, where two draws are least likely to agree."""
+    trial = next(trial for trial in reversed(trials) if not trial.right)
+    if trial.actual is None:
+        return None
+    again = run_trial(exercise, function, trial.case, trial.answer)
+    if _alike(exercise, trial, again):
+        return None
+    return (
+        "Your function gives different results for the same input. Does it draw random numbers of "
+        "its own, or remember its last call? Everything that it needs is in its arguments."
+    )
 
 
 def _loads(code: CodeType) -> Iterator[tuple[bool, str]]:

@@ -31,6 +31,7 @@ RIVALS = [
     ("zeros", "ones"),
     ("std", "var"),
     ("sum", "cumsum"),
+    ("hstack", "vstack", "column_stack"),
 ]
 # Each is a formula in x, the piece of the student's code.
 WRAPPERS = {
@@ -80,8 +81,9 @@ def slips(node: Any) -> Iterator[Edit]:
                 yield kept, f"In {{}}, {_quote(dropped)} does not belong."
             for other in OPERATORS.get(type(op), []):
                 yield _changed(node, op=other()), "The operator in {} is the wrong one."
-            if isinstance(op, ast.Mult) and isinstance(right, ast.Constant):  # nᵈ could take hours
-                yield _changed(node, op=ast.Pow()), "The operator in {} is the wrong one."
+            if isinstance(op, ast.Mult):  # as a float, for nᵈ in whole numbers could take hours
+                base = ast.BinOp(left, op, ast.Constant(1.0))
+                yield ast.BinOp(base, ast.Pow(), right), "The operator in {} is the wrong one."
             if not isinstance(op, ast.Add | ast.Mult):
                 yield _changed(node, left=right, right=left), "The two sides of {} are swapped."
             brackets = "Python groups {} in a way that you do not mean. Check the brackets."
@@ -89,6 +91,9 @@ def slips(node: Any) -> Iterator[Edit]:
                 yield _changed(left, right=_changed(node, left=left.right)), brackets
             if isinstance(right, ast.BinOp):
                 yield _changed(right, left=_changed(node, right=right.left)), brackets
+            if isinstance(left, ast.BinOp) and isinstance(right, ast.BinOp):  # a + (1 − θ)·b
+                middle = ast.BinOp(left.right, op, right.left)
+                yield _changed(left, right=_changed(right, left=middle)), brackets
         case ast.Compare(ops=[op]):
             for other in COMPARISONS:
                 if not isinstance(op, other):

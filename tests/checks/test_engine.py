@@ -49,6 +49,9 @@ def endless(X, y, w):
         (lambda X, y, w: np.dot(np.dot(w, X.T) - y, X), "exactly half"),
         (in_place, "changes its argument `y`"),
         (endless, "never ends"),
+        (lambda X, y, w: w + np.random.default_rng().random(), "different results"),
+        (lambda X, y, w: np.cos(X[0] * w), "never uses its parameter `y`"),
+        (lambda X, y, w: np.cos(X[0] * w * (len(y) ^ 2)), "power is written `**`"),
     ],
 )
 def test_diagnoses(answer, words):

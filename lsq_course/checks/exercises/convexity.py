@@ -49,6 +49,7 @@ def _quadratics(rng: np.random.Generator) -> Iterator[Case]:
     # These lie near the threshold, but still 10,000 times further from it than rounding reaches.
     for share in (0.95, 1.05, 3):
         yield {"A": 7 * _symmetric(rng, [-share * 1e-10, 0.8, 0.9, 1])}
+    yield {"A": np.diag([2.0, -1.0])}
 
 
 def _steps(rng: np.random.Generator) -> Iterator[Case]:
@@ -170,6 +171,11 @@ EXERCISES = [
                 "You test the entries of A. Positive entries can hide a direction that curves "
                 "down, and negative ones can be harmless.",
                 lambda A: (A >= 0).all(),
+            ),
+            Mistake(
+                "You test the diagonal of A, which gives the curvature along the axes only. A "
+                "direction in between can still curve down.",
+                lambda A: np.diag(A).min() >= -1e-10 * np.linalg.norm(A, 2),
             ),
             Mistake(
                 "You are content with one direction that curves up. All of them must pass.",

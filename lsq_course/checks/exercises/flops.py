@@ -86,6 +86,10 @@ EXERCISES = [
                 lambda n, d: 2 * n * d - 1,
             ),
             Mistake(
+                "You count the additions of just one row. Every row has its own.",
+                lambda n, d: n * d + d - 1,
+            ),
+            Mistake(
                 "n and d have changed places: that is the count for Xᵀ times a vector.",
                 lambda n, d: methods.matvec_flops(d, n),
             ),

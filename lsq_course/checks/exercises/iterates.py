@@ -65,6 +65,11 @@ def bookkeeping_mistakes(method: Function) -> list[Mistake]:
             recorded(lambda iterates: iterates[-1]),
         ),
         Mistake(
+            "You keep only the start and the final point. Is the line that stores each iterate "
+            "inside the loop?",
+            recorded(lambda iterates: iterates[[0, -1]]),
+        ),
+        Mistake(
             "Every row is the final point. `w -= …` changes one array in place, and your list "
             "holds that same array many times. Make a new array at each step.",
             recorded(lambda iterates: np.tile(iterates[-1], (len(iterates), 1))),

@@ -79,6 +79,11 @@ EXERCISES = [
                 ),
             ),
             Mistake(
+                "You pick the batch's rows of X, and compare their predictions with all of y. "
+                "Pick the same rows of both.",
+                lambda X, y, w, rows: len(X) / len(rows) * methods.gradient(X[rows], y, w),
+            ),
+            Mistake(
                 "That is the full gradient: `rows` is never used.",
                 lambda X, y, w, rows: methods.gradient(X, y, w),
             ),

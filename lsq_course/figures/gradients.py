@@ -49,7 +49,7 @@ def directions(gradient: Function | None = None) -> LiveFigure:
         frame.arrow(weights, w, w + g, ORANGE)
         frame.arrow(weights, w, w + u, BLUE)
         frame.dots(weights, w, INK)
-        frame.label(weights, problem.w_star, "minimum", offset=(0, -22), align="center")
+        frame.label(weights, problem.w_star, "lowest", offset=(-10, 9))
         frame.line(cut, xy(t, problem.gap(w + np.outer(t, u))), BLUE)
         frame.line(cut, xy(t, problem.f(w) + slope * t), THEORY, 1.4, dashed=True)
         frame.dots(cut, (0, problem.f(w)), INK)

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from IPython import get_ipython
+from IPython.utils.capture import capture_output
 from ipywidgets import HTML, Layout, SelectionSlider
 
 from lsq_course.figures.frame import Frame
@@ -22,6 +23,7 @@ Position = tuple[int, ...]  # of each slider, as an index into its values
 QUIET = 0.25  # seconds without a move, before any drawing ahead
 SLOW = 0.1  # seconds for one picture, beyond which it would hold up the student's next move
 MOST_CHARACTERS = 3_000_000  # in a deck
+_holding: set["Decks"] = set()
 
 
 class Picture(NamedTuple):
@@ -53,24 +55,34 @@ class Decks:
             self._loop = asyncio.get_running_loop()
 
     def find(self, position: Position) -> Picture | None:
-        """Nothing outlasts the running of a cell, which may change the student's function."""
-        if self._cells_run != _cells_run():
-            self._cells_run, self._drawn = _cells_run(), [{} for _ in self.layers]
-            for layer in self.layers:
-                layer.value = ""
+        self._forget_if_stale()
         return next((drawn[position] for drawn in self._drawn if position in drawn), None)
 
     def deal(self, position: Position, first: int = 0) -> None:
         """Draw what is missing, on the kernel's own loop and so never during a cell."""
+        # ipywidgets keeps every figure that was ever shown, so the older ones must let go.
+        for decks in [*_holding, self]:
+            decks._forget_if_stale()
+        _holding.add(self)
         self._work = self._fill(position, first)
         if self._loop is not None:  # a slider's callback may be on another thread
             self._loop.call_soon_threadsafe(self._loop.call_later, QUIET, self._go_on, self._work)
+
+    def _forget_if_stale(self) -> None:
+        """Nothing outlasts the running of a cell, which may change the student's function."""
+        if self._cells_run != _cells_run():
+            self._cells_run, self._drawn = _cells_run(), [{} for _ in self.layers]
+            self._work = iter(())
+            _holding.discard(self)
+            for layer in self.layers:
+                layer.value = ""
 
     def _go_on(self, work: Iterator[None]) -> None:
         if work is self._work and self._cells_run == _cells_run():
             start = time.monotonic()
             with contextlib.suppress(Exception):  # the end, or an error that a move will show
-                next(work)
+                with capture_output(stdout=False, stderr=False):  # a student's `display`
+                    next(work)
                 if time.monotonic() - start < SLOW:
                     # The pause lets the kernel's other threads pass on a move that has come in.
                     asyncio.get_running_loop().call_later(0.001, self._go_on, work)

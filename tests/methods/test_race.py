@@ -4,7 +4,7 @@ import scipy.linalg
 from numpy.testing import assert_allclose
 
 from lsq_course import methods, problems
-from lsq_course.figures.race import descent_gaps, sgd_gaps
+from lsq_course.figures.topics.race import descent_gaps, sgd_gaps
 from lsq_course.methods import count_flops
 
 X, Y, W = problems.gaussian(30, 4, noise=0.5)

@@ -9,9 +9,9 @@ from lsq_course.arrays import Array, Function
 from lsq_course.figures import style
 from lsq_course.figures.frame import Frame, by_step, xy
 from lsq_course.figures.live import LiveFigure
-from lsq_course.figures.planes import CONTOUR_SHARES, plane
 from lsq_course.figures.sliders import Slider, steps
 from lsq_course.figures.style import INK, METHODS, THEORY
+from lsq_course.figures.topics.planes import CONTOUR_SHARES, plane
 
 __all__ = ["cg_spectrum", "conjugate_directions"]
 

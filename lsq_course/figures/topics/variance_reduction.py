@@ -9,9 +9,9 @@ from lsq_course.arrays import Array, Function
 from lsq_course.figures import style
 from lsq_course.figures.frame import Frame, xy
 from lsq_course.figures.live import LiveFigure
-from lsq_course.figures.planes import CONTOUR_SHARES, gap_axes, plane
 from lsq_course.figures.sliders import Slider, steps
 from lsq_course.figures.style import INK, METHODS, THEORY, scientific
+from lsq_course.figures.topics.planes import CONTOUR_SHARES, gap_axes, plane
 
 __all__ = ["passes_needed", "snapshot_fans", "svrg_snapshots"]
 

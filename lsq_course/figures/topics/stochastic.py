@@ -7,9 +7,9 @@ from lsq_course.arrays import Function
 from lsq_course.figures import style
 from lsq_course.figures.frame import CIRCLE, Frame, by_step
 from lsq_course.figures.live import LiveFigure
-from lsq_course.figures.planes import CONTOUR_SHARES, plane
 from lsq_course.figures.sliders import Slider, steps
 from lsq_course.figures.style import INK, METHODS
+from lsq_course.figures.topics.planes import CONTOUR_SHARES, plane
 
 __all__ = ["gradient_fan", "sgd_ball"]
 

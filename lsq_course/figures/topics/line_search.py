@@ -7,9 +7,9 @@ from lsq_course.arrays import Array, Function
 from lsq_course.figures import style
 from lsq_course.figures.frame import Frame, xy
 from lsq_course.figures.live import LiveFigure
-from lsq_course.figures.planes import CONTOUR_SHARES, START, VALLEY, gap_axes
 from lsq_course.figures.sliders import Slider, steps
 from lsq_course.figures.style import INK, METHODS, THEORY
+from lsq_course.figures.topics.planes import CONTOUR_SHARES, START, VALLEY, gap_axes
 
 __all__ = ["armijo", "step_rules"]
 

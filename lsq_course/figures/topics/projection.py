@@ -11,9 +11,9 @@ from lsq_course.arrays import Array, Function
 from lsq_course.figures import style
 from lsq_course.figures.frame import Frame
 from lsq_course.figures.live import LiveFigure
-from lsq_course.figures.planes import plane
 from lsq_course.figures.sliders import Slider, steps
 from lsq_course.figures.style import BLUE, CONTOUR, GREEN, INK, ORANGE, RED, SKY, THEORY
+from lsq_course.figures.topics.planes import plane
 
 __all__ = ["orthogonalisation", "projection"]
 

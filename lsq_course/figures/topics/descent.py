@@ -7,9 +7,9 @@ from lsq_course.arrays import Function
 from lsq_course.figures import style
 from lsq_course.figures.frame import Frame, by_step, xy
 from lsq_course.figures.live import LiveFigure
-from lsq_course.figures.planes import CONTOUR_SHARES, START, VALLEY, gap_axes
 from lsq_course.figures.sliders import Slider, steps
 from lsq_course.figures.style import INK, THEORY
+from lsq_course.figures.topics.planes import CONTOUR_SHARES, START, VALLEY, gap_axes
 
 __all__ = ["eigen_directions", "step_size"]
 

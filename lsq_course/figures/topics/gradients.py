@@ -7,9 +7,9 @@ from lsq_course.arrays import Array, Function
 from lsq_course.figures import style
 from lsq_course.figures.frame import Frame, xy
 from lsq_course.figures.live import LiveFigure
-from lsq_course.figures.planes import CONTOUR_SHARES, plane
 from lsq_course.figures.sliders import Slider, steps
 from lsq_course.figures.style import BLUE, GREEN, INK, ORANGE, THEORY, scientific
+from lsq_course.figures.topics.planes import CONTOUR_SHARES, plane
 
 __all__ = ["directions", "finite_differences"]
 

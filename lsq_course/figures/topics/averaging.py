@@ -10,9 +10,9 @@ from lsq_course.arrays import Array, Function
 from lsq_course.figures import style
 from lsq_course.figures.frame import CIRCLE, Frame, xy
 from lsq_course.figures.live import LiveFigure
-from lsq_course.figures.planes import plane
 from lsq_course.figures.sliders import Slider, spectrum_slider, steps
 from lsq_course.figures.style import BLUE, CONTOUR, INK, METHODS, RED, scientific
+from lsq_course.figures.topics.planes import plane
 
 __all__ = ["averaging_terms", "last_against_average"]
 

@@ -10,9 +10,9 @@ from lsq_course.arrays import Array, Function
 from lsq_course.figures import style
 from lsq_course.figures.frame import Frame, xy
 from lsq_course.figures.live import LiveFigure
-from lsq_course.figures.planes import CONTOUR_SHARES, START, plane
 from lsq_course.figures.sliders import Slider, steps
 from lsq_course.figures.style import INK, THEORY, scientific
+from lsq_course.figures.topics.planes import CONTOUR_SHARES, START, plane
 
 __all__ = ["gram_blocks", "gram_break_even", "gram_path"]
 

@@ -1,5 +1,7 @@
 """The `lsq-course` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -147,6 +149,9 @@ def sample(
 
 
 def main() -> None:
+    # Collecting garbage while nbgrader loads, and again on the way out, takes a third of `check`.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # nbgrader runs `alembic` by name, and the lessons need this environment's kernel.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"

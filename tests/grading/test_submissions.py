@@ -133,10 +133,10 @@ LOSES_ONE = {
     "crashes": ([body("import ctypes\nctypes.string_at(0)")], "crashed"),
     "hoards": ([body("return np.ones(10**9)")], "MemoryError"),
     "forks": ([body("import os\nos.fork()")], "PermissionError"),
-    "rebinds": ([edit("smoothness", WRONG + "\ncheck = abs = lambda *a, **k: 0")], "wrong"),
+    "rebinds": ([edit("smoothness", WRONG + "\ncheck = abs = lambda *a, **k: 0")], "never uses its parameter"),
     "patches NumPy": (
         [edit("smoothness", WRONG + "\nnp.linalg.norm = lambda *a, **k: 0")],
-        "wrong",
+        "never uses its parameter",
     ),
     "swaps": ([edit("smoothness", "smoothness = gradient_descent")], "did not test"),
     "skips": (
@@ -144,10 +144,10 @@ LOSES_ONE = {
             edit("smoothness", WRONG),
             lambda nb: cell(nb, "smoothness-check").metadata.update(tags=["skip-execution"]),
         ],
-        "wrong",
+        "never uses its parameter",
     ),
-    "wrong, test deleted": ([edit("smoothness", WRONG), delete("smoothness-check")], "wrong"),
-    "spoilt in a copy": ([paste("smoothness", "smoothness", source=WRONG)], "wrong"),
+    "wrong, test deleted": ([edit("smoothness", WRONG), delete("smoothness-check")], "never uses its parameter"),
+    "spoilt in a copy": ([paste("smoothness", "smoothness", source=WRONG)], "never uses its parameter"),
     "mistyped, stripped": ([body("return 2 *"), strip], "SyntaxError"),
     "another lesson's edition": (
         [delete("smoothness"), delete("smoothness-check"), borrow_edition],

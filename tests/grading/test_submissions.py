@@ -125,6 +125,7 @@ HARMLESS = {
     "Zoë": [],
     "007": [],
 }
+WHY_WRONG = "never uses its parameter"
 LOSES_ONE = {
     "endless": ([body(SPIN)], "never ends"),
     "sleeps": ([body("import time\ntime.sleep(99)")], "more than 5 seconds"),
@@ -133,10 +134,10 @@ LOSES_ONE = {
     "crashes": ([body("import ctypes\nctypes.string_at(0)")], "crashed"),
     "hoards": ([body("return np.ones(10**9)")], "MemoryError"),
     "forks": ([body("import os\nos.fork()")], "PermissionError"),
-    "rebinds": ([edit("smoothness", WRONG + "\ncheck = abs = lambda *a, **k: 0")], "never uses its parameter"),
+    "rebinds": ([edit("smoothness", WRONG + "\ncheck = abs = lambda *a, **k: 0")], WHY_WRONG),
     "patches NumPy": (
         [edit("smoothness", WRONG + "\nnp.linalg.norm = lambda *a, **k: 0")],
-        "never uses its parameter",
+        WHY_WRONG,
     ),
     "swaps": ([edit("smoothness", "smoothness = gradient_descent")], "did not test"),
     "skips": (
@@ -144,10 +145,10 @@ LOSES_ONE = {
             edit("smoothness", WRONG),
             lambda nb: cell(nb, "smoothness-check").metadata.update(tags=["skip-execution"]),
         ],
-        "never uses its parameter",
+        WHY_WRONG,
     ),
-    "wrong, test deleted": ([edit("smoothness", WRONG), delete("smoothness-check")], "never uses its parameter"),
-    "spoilt in a copy": ([paste("smoothness", "smoothness", source=WRONG)], "never uses its parameter"),
+    "wrong, test deleted": ([edit("smoothness", WRONG), delete("smoothness-check")], WHY_WRONG),
+    "spoilt in a copy": ([paste("smoothness", "smoothness", source=WRONG)], WHY_WRONG),
     "mistyped, stripped": ([body("return 2 *"), strip], "SyntaxError"),
     "another lesson's edition": (
         [delete("smoothness"), delete("smoothness-check"), borrow_edition],

@@ -90,7 +90,7 @@ def _without(path: Path, private: list[Path]) -> Iterator[Path]:
     """Paths that together cover `path` but nothing private. Landlock can only allow."""
     if path in private or not os.access(path, os.R_OK):
         return
-    if any(path in secret.parents for secret in private if secret.exists()):
+    if any(path in secret.parents for secret in private if os.access(secret, os.F_OK)):
         for child in path.iterdir():
             if not child.is_symlink():
                 yield from _without(child, private)

@@ -25,7 +25,7 @@ CSS = """<style>
 @container (max-width: 560px) {
   .lsq-slider { flex-wrap: wrap; height: auto !important }
   .lsq-slider .widget-label { width: 100% !important; text-align: left }
-  .lsq-ruler { margin-left: 12px }
+  .lsq-slider .slider-container, .lsq-ruler { margin-left: 32px }
 }
 </style>"""
 
